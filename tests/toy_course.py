@@ -37,6 +37,10 @@ def answer(name, signature, body):
     return cell("answer", name, source)
 
 
+def solution(name, source):
+    return cell("answer", name, f"### BEGIN SOLUTION\n{source}\n### END SOLUTION")
+
+
 def hidden(name, points, visible, secret):
     parts = [
         visible,
@@ -156,6 +160,19 @@ class ToyCourse:
             if comment:
                 gradebook.find_comment(cell_name, name, name, student).manual_comment = comment
             gradebook.db.commit()
+
+
+def scores(toy, **answers):
+    """What the engine gives each test, where the handout has these answers."""
+    from coursekit.grading.engine import Engine
+    from coursekit.grading.samples import filled_in
+    from coursekit.sandbox import confine
+
+    assignment = toy.assignment()
+    master = assignment.masters[0]
+    with Engine(assignment, confined=confine.available()) as engine:
+        verdicts = engine.judge(master, filled_in(master, answers), {}).verdicts
+    return {name: verdict.score for name, verdict in verdicts.items()}
 
 
 COMMAND = [sys.executable, "-c", "from coursekit.cli import main; main()"]

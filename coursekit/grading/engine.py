@@ -14,7 +14,7 @@ from coursekit.cells import Cell, Role
 from coursekit.errors import CourseError
 from coursekit.grading.preloading import modules_to_preload
 from coursekit.judge import marking, names
-from coursekit.judge.job import JOB, JUDGEMENT, Job, Judgement, StudentCell
+from coursekit.judge.job import ENVIRONMENT, JOB, JUDGEMENT, Job, Judgement, StudentCell
 from coursekit.project import ONE_THREAD, helpers_folder, installed_helpers, shipped_course
 from coursekit.sandbox import confine, launch, nursery
 from coursekit.sandbox.channel import Channel
@@ -114,8 +114,9 @@ class Engine:
 
     def _judge_nursery(self) -> nursery.Nursery:
         masters = len(self.assignment.masters) if self.assignment.has_solutions else 0
-        environment = {**os.environ, **_python_environment()}
-        settings = {"role": "judge", "masters": masters}
+        environment = {**os.environ, **ENVIRONMENT, **_python_environment()}
+        root = str(self.assignment.course.root)
+        settings = {"role": "judge", "masters": masters, "modules": [], "course": root}
         return nursery.Nursery(self._scratch / "judge", settings, environment)
 
     def _student_nursery(self) -> nursery.Nursery:

@@ -25,7 +25,7 @@ from coursekit.term.deadlines import Term
 from coursekit.terminal import progress, say, say_sections
 
 # Raise this when a fix to the grader can change a mark, so that the next run grades everyone again.
-_REVISION = 2
+_REVISION = 3
 
 
 def grade(

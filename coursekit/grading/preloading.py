@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from coursekit.assignment import Assignment
 from coursekit.cells import Cell
@@ -28,7 +29,9 @@ def modules_to_preload(assignment: Assignment, students: Sequence[str]) -> list[
             for notebook in take_in(assignment, folder).notebooks.values():
                 added = (".".join(name.split(".")[:2]) for name in _imports(notebook.cells))
                 modules.update(filter(_HARMLESS.fullmatch, added))
-    return sorted(modules)
+    # A support module takes the place of an installed one of the same name.
+    own = {Path(name).parts[0].removesuffix(".py") for name in assignment.support_files}
+    return sorted(module for module in modules if module.split(".")[0] not in own)
 
 
 def _imports(cells: list[Cell]) -> set[str]:

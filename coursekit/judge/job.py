@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
+ENVIRONMENT = {"MPLBACKEND": "agg", "NBGRADER_EXECUTION": "autograde"}
+
 
 @dataclass(frozen=True)
 class Statement:

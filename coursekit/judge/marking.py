@@ -23,7 +23,8 @@ from typing import Any
 import numpy as np
 
 from coursekit import limits
-from coursekit.judge.job import JOB, JUDGEMENT, Job, Judgement, Test, Verdict
+from coursekit.judge import seeds
+from coursekit.judge.job import ENVIRONMENT, JOB, JUDGEMENT, Job, Judgement, Test, Verdict
 from coursekit.judge.namespace import Namespace
 from coursekit.judge.remote import Stopped
 from coursekit.judge.run import StudentRun, Undecidable
@@ -59,10 +60,10 @@ def serve(connection: socket.socket) -> None:
 @contextlib.contextmanager
 def _own_surroundings(job: Job) -> Iterator[None]:
     """Tests read the master's support files, never the copies that student code could change."""
-    os.environ.update(MPLBACKEND="agg", NBGRADER_EXECUTION="autograde")
+    os.environ.update(ENVIRONMENT)
     random.seed(0)
     np.random.seed(0)  # noqa: NPY002
-    path, imported = sys.path[:], set(sys.modules)
+    path = sys.path[:]
     with (
         tempfile.TemporaryDirectory(dir=job.scratch) as folder,
         contextlib.chdir(folder),
@@ -78,10 +79,6 @@ def _own_surroundings(job: Job) -> Iterator[None]:
             yield
         finally:
             sys.path[:] = path
-            # Later judges would inherit a support module's state, and its path to this folder.
-            for name in sys.modules.keys() - imported:
-                if Path(folder).name in repr(getattr(sys.modules[name], "__spec__", None)):
-                    del sys.modules[name]
 
 
 class _Discard(io.StringIO):
@@ -110,7 +107,7 @@ def _verdicts(job: Job, run: StudentRun) -> dict[str, Verdict]:
 
 def _judge(test: Test, namespace: Namespace, run: StudentRun) -> Verdict:
     try:
-        with _time_limit(run), namespace.sharing_seeds():
+        with _time_limit(run), seeds.reported_to(namespace.share_seed):
             verdict = _from_final_value(test, _execute(test, namespace))
             if verdict.score and (name := next(filter(namespace.changed_unseen, test.watched), "")):
                 verdict = _held("the code changed data that the test expects to find unchanged")

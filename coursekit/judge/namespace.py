@@ -2,14 +2,10 @@
 
 import builtins
 import contextlib
-import random
 import sys
-from collections.abc import Callable, Iterator
 from typing import Any
-from unittest import mock
 
-import numpy as np
-
+from coursekit.judge import seeds
 from coursekit.judge.job import Plan, Statement
 from coursekit.judge.remote import Handle, Remote
 from coursekit.sandbox import wire
@@ -25,25 +21,37 @@ class Namespace(dict[str, Any]):
         self._watched = {name for test in plan.tests for name in test.watched}
         self._as_set_up: dict[str, bytes | None] = {}
         self._from_visible_tests: set[str] = set()
+        self._left_to_student: set[str] = set()
 
     def prepare(self, statement: Statement) -> None:
         """Run the master's own code. What fails without the answers is the student's to define."""
         self.student = None
-        try:
-            if statement.source:
-                before = _random_state()
-                exec(statement.source, self)
-                # The student may have drawn too since the seed was set, and got other numbers.
-                if statement.repeatable or _random_state() == before:
-                    self.theirs.difference_update(name for name in statement.names if name in self)
-                    for name in self._watched.intersection(statement.names):
-                        self._as_set_up[name] = _as_plain_data(self.get(name))
-                    return
-        except Exception:
-            pass
+        if not statement.source:
+            self._left_to_student.update(statement.names)
+        elif self._runs_as_for_student(statement):
+            self.theirs.difference_update(name for name in statement.names if name in self)
+            for name in self._watched.intersection(statement.names):
+                self._as_set_up[name] = _as_plain_data(self.get(name))
+            return
         self.theirs.update(statement.names)
         for name in statement.names:
             self.pop(name, None)
+
+    def _runs_as_for_student(self, statement: Statement) -> bool:
+        before, seeded = seeds.states(), set()
+
+        def note(module: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+            if any(value is not None for value in [*args, *kwargs.values()]):
+                seeded.add(module)
+
+        try:
+            with seeds.reported_to(note):
+                exec(statement.source, self)
+        except Exception:
+            return False
+        # The student may have drawn too since an earlier seed, and got other numbers.
+        drawn = {module for module, state in seeds.states().items() if state != before[module]}
+        return statement.repeatable or drawn <= seeded
 
     def attach(self, student: Remote) -> None:
         """The student's run made its own objects in the visible tests, and those are up to date."""
@@ -63,23 +71,10 @@ class Namespace(dict[str, Any]):
         ours = [original, _as_plain_data(self[name])]
         return any(_as_plain_data(theirs) not in ours for theirs in self.student.ask("get", name))
 
-    @contextlib.contextmanager
-    def sharing_seeds(self) -> Iterator[None]:
+    def share_seed(self, module: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         """A test that seeds a global generator means the answer's too."""
-
-        def on_both_sides(module: Any) -> Callable[..., None]:
-            def seed(*args: Any, ours: Callable[..., None] = module.seed, **kwargs: Any) -> None:
-                ours(*args, **kwargs)
-                if self.student:
-                    self.student.ask("seed", module.__name__, args, kwargs)
-
-            return seed
-
-        with (
-            mock.patch.object(random, "seed", on_both_sides(random)),
-            mock.patch.object(np.random, "seed", on_both_sides(np.random)),
-        ):
-            yield
+        if self.student:
+            self.student.ask("seed", module, args, kwargs)
 
     def __setitem__(self, name: str, value: Any) -> None:
         super().__setitem__(name, value)
@@ -89,11 +84,15 @@ class Namespace(dict[str, Any]):
         if visible:
             self._from_visible_tests.add(name)
         # An answer may read a global that a test sets, but must not find expected values there.
-        if visible or name in self.theirs or name in self._shared or hasattr(builtins, name):
+        is_theirs = name in self.theirs and name in self._left_to_student
+        if visible or is_theirs or name in self._shared or hasattr(builtins, name):
             known = len(self.student.faults)
             with contextlib.suppress(wire.CannotCross):
                 self.student.ask("set", name, value)
             del self.student.faults[known:]
+        else:
+            # From here on, the student's value of this name has nothing to do with the test's.
+            self._as_set_up.pop(name, None)
 
     def __delitem__(self, name: str) -> None:
         was_ours = self.pop(name, self) is not self
@@ -109,11 +108,6 @@ def _as_plain_data(value: Any) -> bytes | None:
         return wire.dumps(value, refuse)
     except wire.CannotCross:
         return None
-
-
-def _random_state() -> tuple[Any, ...]:
-    _, key, *position = np.random.get_state()  # noqa: NPY002
-    return random.getstate(), np.asarray(key).tobytes(), *position
 
 
 class _Fallback(dict[str, Any]):

@@ -55,7 +55,7 @@ class StudentRun:
     def paused_before(self, index: int) -> Remote:
         """The student's state before a test, for the judge to run that test on."""
         start = self._stretches[index]
-        if self._sandbox is None and self.job.warm:
+        if self._sandbox is None and self._leaves_copies():
             self._run_until(len(self.job.cells))
         # The copies share one folder, in which a later cell may have changed a file.
         if self._sandbox and not self._files.pop(start, set()) <= self._sandbox.files():
@@ -149,9 +149,13 @@ class StudentRun:
         self._remotes.append(Remote(channel, self.faults))
         return self._remotes[-1]
 
+    def _leaves_copies(self) -> bool:
+        # Copies keep memory that the student's code has let go, which must not be blamed on it.
+        return self.job.warm and not self._careful
+
     def _pause_copy(self, student: Remote, index: int) -> None:
         starts_stretch = self._stretches.get(index) == index
-        if not (starts_stretch and self.job.warm and len(self._paused) < limits.SNAPSHOTS):
+        if not (starts_stretch and self._leaves_copies() and len(self._paused) < limits.SNAPSHOTS):
             return
         self.give_time(self.job.cell_seconds)
         try:

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import gc
+import importlib
 import json
 import os
 import select
@@ -26,14 +27,7 @@ class Nursery:
             listener.bind(str(address))
             listener.listen(128)
             self._process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    __name__,
-                    str(listener.fileno()),
-                    json.dumps(settings),
-                ],
+                _command(listener, settings),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[listener.fileno()],
@@ -44,6 +38,11 @@ class Nursery:
 
     def close(self) -> None:
         self._process.communicate()
+
+
+def _command(listener: socket.socket, settings: dict[str, Any]) -> list[str]:
+    arguments = [str(listener.fileno()), json.dumps(settings)]
+    return [sys.executable, "-P", "-m", "coursekit.sandbox.nursery", *arguments]
 
 
 def connect(address: str) -> socket.socket:
@@ -57,11 +56,17 @@ def remove_folder(path: str) -> None:
     subprocess.run(["rm", "-rf", "--", path], stderr=subprocess.DEVNULL)
 
 
-def _serve_judges(listener: socket.socket, masters: int) -> None:
+def _serve_judges(listener: socket.socket, settings: dict[str, Any]) -> None:
     from coursekit.judge import marking
 
+    sys.path.insert(0, settings["course"])
+    for module in settings["modules"]:
+        with contextlib.suppress(Exception):
+            importlib.import_module(module)
+    sys.path.remove(settings["course"])
+    environment, imported = dict(os.environ), set(sys.modules)
     children: set[int] = set()
-    served = 0
+    served, masters = 0, settings["masters"]
     while 0 not in select.select([listener.fileno(), 0], [], [])[0]:
         with listener.accept()[0] as connection:
             if served == masters:
@@ -69,6 +74,9 @@ def _serve_judges(listener: socket.socket, masters: int) -> None:
             if served < masters:
                 # Judging the masters here leaves `helpers` imported and compiled for every fork.
                 marking.serve(connection)
+                if (libraries := _libraries_if_tainted(imported)) is not None:
+                    afresh = {**settings, "masters": 0, "modules": libraries}
+                    os.execve(sys.executable, _command(listener, afresh), environment)
             elif pid := os.fork():
                 children.add(pid)
             else:
@@ -77,6 +85,20 @@ def _serve_judges(listener: socket.socket, masters: int) -> None:
         children = {pid for pid in children if os.waitpid(pid, os.WNOHANG)[0] == 0}
     for pid in children:
         os.kill(pid, signal.SIGKILL)
+
+
+def _libraries_if_tainted(old: set[str]) -> list[str] | None:
+    """If a master imported a support module, the other modules that it imported.
+
+    No fork may inherit that module's state, or what it did to a library. It is known by its file,
+    which went with the judge's folder.
+    """
+    new = {name: module for name, module in sys.modules.copy().items() if name not in old}
+    files = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in new.items()}
+    gone = {name.split(".")[0] for name, file in files.items() if file and not os.path.exists(file)}
+    # Deeper modules come with their packages, and would overfill the command line.
+    libraries = [name for name in new if name.count(".") < 2 and name.split(".")[0] not in gone]
+    return libraries if gone else None
 
 
 def _serve_students(listener: socket.socket, settings: dict[str, Any]) -> None:
@@ -123,7 +145,7 @@ def _become(
 def _main(listener: socket.socket, settings: dict[str, Any]) -> None:
     scratch = os.getcwd()
     if settings["role"] == "judge":
-        _serve_judges(listener, settings["masters"])
+        _serve_judges(listener, settings)
     else:
         _serve_students(listener, settings)
     with contextlib.suppress(ChildProcessError):

@@ -10,9 +10,8 @@ import pytest
 from coursekit.errors import CourseError
 from coursekit.grading import engine as engine_module
 from coursekit.grading.engine import Engine
-from coursekit.grading.samples import filled_in
 from coursekit.sandbox import confine
-from toy_course import ToyCourse, answer, cell, course, hidden, read_csv
+from toy_course import ToyCourse, answer, cell, course, hidden, read_csv, scores, solution
 
 # By name: a right answer, a test of it, and a wrong answer that the test must fail.
 CROSSINGS = {
@@ -172,19 +171,7 @@ CROSSINGS = {
 }
 
 
-def solution(name, source):
-    return cell("answer", name, f"### BEGIN SOLUTION\n{source}\n### END SOLUTION")
-
-
 SETUP = cell("setup", "setup", "import numpy as np\ndata = np.arange(3.0)")
-
-
-def scores(toy, **answers):
-    assignment = toy.assignment()
-    master = assignment.masters[0]
-    with Engine(assignment, confined=confine.available()) as engine:
-        verdicts = engine.judge(master, filled_in(master, answers), {}).verdicts
-    return {name: verdict.score for name, verdict in verdicts.items()}
 
 
 def test_each_crossing_passes_the_right_answer_and_fails_the_wrong_one(tmp_path):
@@ -244,22 +231,6 @@ def test_a_crash_does_not_lose_what_an_earlier_visible_test_defined(tmp_path):
     assert scores(ToyCourse(tmp_path, cells), **answers) == {"a": 1, "b": 0, "c": 1}
 
 
-def test_each_submission_gets_fresh_support_modules(tmp_path):
-    cells = [
-        cell("setup", "imports", "import cases"),
-        *[answer("f", "", "return 'word'"), hidden("beside", 1, "", "assert f() == cases.read()")],
-        answer("g", "x", "return x"),
-        hidden("state", 1, "", "while cases.LEFT:\n    x = cases.LEFT.pop()\n    assert g(x) == x"),
-    ]
-    toy = ToyCourse(tmp_path, cells)
-    (tmp_path / "source/ps1/word.txt").write_text("word")
-    (tmp_path / "source/ps1/cases.py").write_text(
-        "import pathlib\nLEFT = [1, 2]\n"
-        "def read(): return pathlib.Path(__file__).with_name('word.txt').read_text()"
-    )
-    assert scores(toy, f="f = lambda: 'word'", g="g = lambda x: 0") == {"beside": 1, "state": 0}
-
-
 def test_partial_credit_and_values_that_need_a_person(tmp_path):
     cells = [
         *[answer("f", "", "return 4"), cell("test", "partial", "f() / 2", 2)],
@@ -311,6 +282,32 @@ def test_a_change_that_the_judge_cannot_see_is_held_and_never_passed(tmp_path):
     answers = {name: wrong for name, (_, _, wrong) in OUT_OF_SIGHT.items()}
     found = scores(ToyCourse(tmp_path, cells), g="def g(x): return x[0]", **answers)
     assert found == {"uses": 1} | {f"test_{name}": None for name in OUT_OF_SIGHT}
+
+
+def test_a_name_that_a_hidden_test_binds_anew_is_not_watched(tmp_path):
+    test = "data = np.array([1.0, 5.0])\nf(data)\nassert data.tolist() == [1, 5]"
+    cells = [SETUP, answer("f", "x", "return x - x.mean()"), hidden("t", 1, "", test)]
+    right = "def f(x): return x - x.mean()\ndata = np.linspace(0, 1, 9)"
+    assert scores(ToyCourse(tmp_path, cells), f=right) == {"t": 1}
+
+
+def test_a_demonstration_does_not_hand_expected_values_to_the_answer(tmp_path):
+    cells = [
+        answer("f", "x", "return 2 * x"),
+        cell("setup", "shown", "import time\ny = f(1)"),
+        hidden("t", 1, "", "for x, y in [(2, 4), (5, 10)]:\n    assert f(x) == y"),
+    ]
+    assert scores(ToyCourse(tmp_path, cells), f="def f(x): return y") == {"t": 0}
+
+
+@pytest.mark.parametrize("module", ["numpy.random", "pylab"])
+def test_an_imported_seed_reaches_the_answer(tmp_path, module):
+    cells = [
+        cell("setup", "imports", f"from {module} import rand, seed"),
+        answer("f", "", "return rand()"),
+        hidden("t", 1, "", "seed(3)\nfirst = f()\nseed(3)\nassert first == f()"),
+    ]
+    assert scores(ToyCourse(tmp_path, cells), f="f = lambda: rand()") == {"t": 1}
 
 
 def test_release_names_each_test_that_cannot_work(tmp_path):

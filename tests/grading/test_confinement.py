@@ -16,7 +16,7 @@ from coursekit.grading.engine import Engine, require_confinement
 from coursekit.grading.rebuild import rebuild
 from coursekit.project import installed_helpers
 from coursekit.sandbox import confine
-from toy_course import COMMAND, ToyCourse, insert, toy_cells
+from toy_course import COMMAND, ToyCourse, cell, hidden, insert, scores, solution, toy_cells
 
 pytestmark = pytest.mark.confined
 
@@ -249,6 +249,14 @@ def test_a_limit_broken_in_a_hidden_test_costs_only_that_test(toy):
     # Outputs from a later run could tell a hidden input by when that run began.
     (printed,) = (text for outputs in judgement.outputs.values() for _, text in outputs)
     assert float(printed) < stamp.stat().st_mtime
+
+
+def test_paused_copies_do_not_count_against_a_students_memory(tmp_path):
+    cells, answers = [cell("setup", "setup", "import numpy as np")], {}
+    for i in range(6):
+        cells += [solution(f"q{i}", f"a{i} = {i}"), hidden(f"t{i}", 1, "", f"assert a{i} == {i}")]
+        answers[f"q{i}"] = f"K = np.full((10_000, 10_000), {i}.0)\na{i} = K[0, 0]"
+    assert set(scores(ToyCourse(tmp_path, cells), **answers).values()) == {1}
 
 
 def test_very_deep_folders_stop_nothing_and_are_removed(toy, tmp_path):
