@@ -2,11 +2,14 @@
 
 Each submission is graded and, at the same time, run plainly in this warm process. They take turns
 on one core, as a job has by default, so both see the same speed however the machine drifts.
+The plain run gets the student process's allocator settings and frozen heap too. Otherwise what
+those save in the notebook's own code would hide some of the cost.
 
     python benchmarks/grader_cost.py hw01
 """
 
 import contextlib
+import gc
 import io
 import os
 import sys
@@ -24,7 +27,7 @@ from threadpoolctl import threadpool_limits
 from coursekit.assignment import Assignment, Master
 from coursekit.cells import Role, parse_cells
 from coursekit.course import Course
-from coursekit.grading.engine import Engine
+from coursekit.grading.engine import REUSE_MEMORY, Engine
 from coursekit.grading.submission import grade_submission
 from coursekit.records.store import Result, open_gradebook
 from coursekit.records.writer import Writer
@@ -62,6 +65,8 @@ def measure(folder: Path, name: str) -> None:
     with engine, open_gradebook(course) as gradebook, ThreadPoolExecutor(1) as job:
         writer = Writer(gradebook, name)
         for student in students:
+            gc.collect()
+            gc.freeze()
             others, started = cpu_of_other_processes(), time.process_time()
             grading = job.submit(grade_submission, engine, student, Result("", "", ""))
             path = course.path("submitted", name, student) / f"{name}.ipynb"
@@ -79,6 +84,8 @@ def measure(folder: Path, name: str) -> None:
 
 
 if __name__ == "__main__":
+    if os.environ.get("GLIBC_TUNABLES") != REUSE_MEMORY:
+        os.execve(sys.executable, sys.orig_argv, {**os.environ, "GLIBC_TUNABLES": REUSE_MEMORY})
     plt.switch_backend("agg")
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     for name in sys.argv[1:]:

@@ -142,7 +142,7 @@ class Engine:
             "LANG": "C.UTF-8",
             "HOME": str(self._scratch),
             "MPLCONFIGDIR": matplotlib.get_cachedir(),
-            "GLIBC_TUNABLES": _REUSE_MEMORY,
+            "GLIBC_TUNABLES": REUSE_MEMORY,
             "PIP_NO_INDEX": "1",
             "JOBLIB_MULTIPROCESSING": "0",
             **{name: value for name, value in os.environ.items() if name in _NEEDED_TO_START},
@@ -150,7 +150,7 @@ class Engine:
 
 
 # Otherwise each large array of each fork comes fresh from the system, a page fault every 4 kB.
-_REUSE_MEMORY = ":".join(
+REUSE_MEMORY = ":".join(
     f"glibc.malloc.{setting}"
     for setting in [f"mmap_threshold={2**25}", f"trim_threshold={2**26}", "hugetlb=1"]
 )
