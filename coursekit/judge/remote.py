@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from coursekit import limits
+from coursekit.sandbox import wire
 from coursekit.sandbox.channel import Channel
 from coursekit.sandbox.peer import Peer, builtin_base, exception_class
 from coursekit.sandbox.wire import CannotCross, Malformed, Seen
@@ -39,39 +40,34 @@ class Remote(Peer):
         self.faults.append(error)
         raise error
 
-    def ask(self, request: str, *arguments: Any) -> Any:
+    def ask(self, *request: Any) -> Any:
+        try:
+            return super().ask(*request)
+        except CannotCross as error:
+            self.fault(error)
+
+    def call(self, number: int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        try:
+            return super().call(number, args, kwargs)
+        except CannotCross as error:
+            self.fault(error)
+
+    def apply(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Call a builtin in the student process."""
+        return self.call(0, (function, *arguments), {})
+
+    def send(self, message: bytes) -> None:
         if self.closed:
             self.fault(CannotCross("it belongs to a process that has ended"))
-        try:
-            return super().ask(request, *arguments)
-        except CannotCross as error:
-            self.fault(error)
-
-    def send(self, *message: Any) -> None:
-        self._guarded(super().send, *message)
+        self._guarded(self.channel.send, message)
 
     def receive(self) -> Any:
-        message = self._guarded(super().receive)
-        if not (isinstance(message, tuple) and len(message) >= 2 and isinstance(message[0], str)):
-            self.fault(Stopped("crashed"))
-        return message
+        return self._guarded(self.channel.receive)
 
-    def decode(self, message: bytes, seen: Seen | None = None) -> Any:
-        seen = seen or Seen()
-        if not isinstance(message, bytes):
-            self.fault(Stopped("crashed"))
-        value = self._guarded(super().decode, message, seen)
+    def decode(self, body: bytes, seen: Seen) -> Any:
+        value = self._guarded(wire.loads, body, self.resolve, seen)
         self.flattened |= seen.flattened
         return value
-
-    def call(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        try:
-            return super().call(function, args, kwargs)
-        except CannotCross as error:
-            self.fault(error)
-
-    def answer(self, request: str, *arguments: Any) -> None:
-        self._guarded(super().answer, request, *arguments)
 
     def _guarded(self, action: Callable[..., Any], *arguments: Any) -> Any:
         try:
@@ -81,14 +77,19 @@ class Remote(Peer):
         except (OSError, Malformed):
             self.fault(Stopped("crashed"))
 
-    def perform(self, request: str, *arguments: Any) -> Any:
+    def perform(self, request: str, *arguments: Any) -> None:
         """A student process may print, and call the functions that it was given. Nothing else."""
-        if request == "print":
-            sys.stdout.write(arguments[0][: limits.CELL_TEXT])
-            return None
-        if request != "call" or self._numbers.get(id(arguments[0])) not in self._callbacks:
+        if request != "print":
             self.fault(Stopped("crashed"))
-        return self.do_call(*arguments)
+        sys.stdout.write(arguments[0][: limits.CELL_TEXT])
+
+    def function(self, number: int) -> Any:
+        if number not in self._callbacks:
+            self.fault(Stopped("crashed"))
+        return self.lent[number]
+
+    def before_reply(self, kind: bytes) -> None:
+        pass
 
     def refer(self, value: Any) -> Any:
         if id(value) in self._numbers_of_stand_ins:
@@ -123,6 +124,8 @@ class Remote(Peer):
 
     def resolve(self, reference: Any) -> Any:
         kind, number, *details = reference
+        if not (type(number) is int and 0 <= number < 2**32):
+            raise ValueError("not the number of an object")
         if kind == "yours":
             return self.lent[number]
         if number not in self._stand_ins:
@@ -132,8 +135,8 @@ class Remote(Peer):
                     return known
                 stand_in: Any = type("StudentError", (parent,), {"__module__": "__main__"})
             else:
-                stand_in = (FunctionHandle if kind == "function" else Handle)(self)
-            self._stand_ins[operator.index(number)] = stand_in
+                stand_in = (FunctionHandle if kind == "function" else Handle)(self, number)
+            self._stand_ins[number] = stand_in
             self._numbers_of_stand_ins[id(stand_in)] = number
         return self._stand_ins[number]
 
@@ -179,15 +182,17 @@ class Handle:
     data that it amounts to, so the object never sees the other operand and never decides.
     """
 
-    __slots__ = ("_remote",)
+    __slots__ = ("_lent_as", "_remote")
     __array_priority__ = 1000
     _remote: Remote
+    _lent_as: int
 
-    def __init__(self, remote: Remote) -> None:
+    def __init__(self, remote: Remote, number: int) -> None:
         object.__setattr__(self, "_remote", remote)
+        object.__setattr__(self, "_lent_as", number)
 
     def _apply(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return self._remote.call(function, (self, *arguments), {})
+        return self._remote.apply(function, self, *arguments)
 
     def _plain(self) -> Any:
         form, value = self._remote.ask("plain", self)
@@ -248,10 +253,10 @@ class FunctionHandle(Handle):
     __slots__ = ()
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self._remote.call(self, args, kwargs)
+        return self._remote.call(self._lent_as, args, kwargs)
 
     def __instancecheck__(self, instance: Any) -> bool:
-        return bool(self._remote.call(isinstance, (instance, self), {}))
+        return bool(self._remote.apply(isinstance, instance, self))
 
 
 def _on_plain_value(function: Callable[..., Any], reflected: bool = False) -> Callable[..., Any]:

@@ -159,7 +159,7 @@ class StudentRun:
             return
         self.give_time(self.job.cell_seconds)
         try:
-            student.send("snapshot")
+            student.request("snapshot")
             copy = self._connect(Channel(student.channel.offer_socket()))
             copy.channel.deadline = student.channel.deadline
             if student.reply() is True and copy.reply() is True:

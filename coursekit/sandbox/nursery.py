@@ -118,6 +118,8 @@ def _serve_students(listener: socket.socket, settings: dict[str, Any]) -> None:
 def _make_forks_cheap() -> None:
     # The collector would otherwise touch, and so copy, every page in every child.
     gc.freeze()
+    # So would each entry that a child evicts from this cache, by releasing a name.
+    ctypes.pythonapi.PyType_ClearCache()
     # A fork and an exit pay for each page, so ask for huge ones. A refusal only costs time.
     madvise = ctypes.CDLL(None).madvise
     for line in Path("/proc/self/maps").read_bytes().splitlines():

@@ -7,12 +7,16 @@ import contextlib
 import sys
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from coursekit.sandbox import wire
 from coursekit.sandbox.channel import Channel
+
+# The first byte of a message. CHANGED comes before the VALUE of a call that changed an argument.
+REQUEST, CALL, VALUE, CHANGED, ERROR = b"?", b"(", b"=", b"~", b"!"
 
 
 class Peer(ABC):
@@ -35,6 +39,13 @@ class Peer(ABC):
         """Do what the other side asks."""
 
     @abstractmethod
+    def function(self, number: int) -> Callable[..., Any]:
+        """The lent function that the other side calls."""
+
+    @abstractmethod
+    def before_reply(self, kind: bytes) -> None: ...
+
+    @abstractmethod
     def describe(self, error: BaseException) -> Any:
         """Plain data from which the other side's `rebuild` makes an exception."""
 
@@ -46,52 +57,65 @@ class Peer(ABC):
         self.lent[number] = value
         return number
 
-    def send(self, *message: Any) -> None:
-        self.channel.send(wire.dumps(message, self.refer))
+    def send(self, message: bytes) -> None:
+        self.channel.send(message)
 
-    def receive(self) -> Any:
-        return self.decode(self.channel.receive())
+    def receive(self) -> bytes:
+        return self.channel.receive()
 
-    def decode(self, message: bytes, seen: wire.Seen | None = None) -> Any:
-        return wire.loads(message, self.resolve, seen)
+    def decode(self, body: bytes, seen: wire.Seen) -> Any:
+        return wire.loads(body, self.resolve, seen)
 
-    def ask(self, request: str, *arguments: Any) -> Any:
+    def request(self, *request: Any) -> None:
+        self.send(REQUEST + wire.dumps(request, self.refer))
+
+    def ask(self, *request: Any) -> Any:
         with self._turn:
-            self.send(request, *arguments)
+            self.request(*request)
             return self.reply()
 
-    def reply(self) -> Any:
-        while True:
-            kind, *body = self.receive()
-            if kind == "value":
-                return body[0]
-            if kind == "error":
-                raise self.rebuild(body[0])
-            self.answer(kind, *body)
-
-    def answer(self, request: str, *arguments: Any) -> None:
-        try:
-            message = wire.dumps(("value", self.perform(request, *arguments)), self.refer)
-        except BaseException as error:
-            self.send("error", self.describe(error))
-        else:
-            self.channel.send(message)
-
-    def call(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        """Call a function of the other side, and repeat here what it did to its arguments."""
+    def call(self, number: int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Call a function that the other side lent. Repeat here what it did to its arguments."""
         # The result is decoded with what the arguments held, so it can be or contain one of them.
-        seen = wire.Seen()
-        result, changed = self.ask("call", function, wire.dumps((args, kwargs), self.refer, seen))
-        if changed is not None:
-            _copy_into((args, kwargs), self.decode(changed))
-        return self.decode(result, seen)
+        seen, arguments = wire.Seen(), (tuple(kwargs.items()) or None, *args)
+        with self._turn:
+            self.send(CALL + number.to_bytes(4) + wire.dumps(arguments, self.refer, seen))
+            return self.reply(arguments, seen)
 
-    def do_call(self, function: Any, arguments: bytes) -> Any:
+    def reply(self, arguments: tuple[Any, ...] = (), seen: wire.Seen | None = None) -> Any:
+        while True:
+            message = self.receive()
+            kind, body = message[:1], message[1:]
+            if kind == VALUE:
+                return self.decode(body, seen or wire.Seen())
+            if kind == ERROR:
+                raise self.rebuild(self.decode(body, wire.Seen()))
+            if kind == CHANGED:
+                _copy_into(arguments, self.decode(body, wire.Seen()))
+            else:
+                self.answer(kind, body)
+
+    def answer(self, kind: bytes, body: bytes) -> None:
+        try:
+            if kind == CALL:
+                replies = self._run(self.function(int.from_bytes(body[:4])), body[4:])
+            else:
+                result = self.perform(*self.decode(body, wire.Seen()))
+                replies = [VALUE + wire.dumps(result, self.refer)]
+        except BaseException as error:
+            replies = [ERROR + wire.dumps(self.describe(error), self.refer)]
+        self.before_reply(kind)
+        for reply in replies:
+            self.send(reply)
+
+    def _run(self, function: Callable[..., Any], encoded: bytes) -> list[bytes]:
         seen = wire.Seen()
-        args, kwargs = self.decode(arguments, seen)
-        result = function(*args, **kwargs)
-        after = wire.dumps((args, kwargs), self.refer)
-        return wire.dumps(result, self.refer, seen), None if after == arguments else after
+        arguments = self.decode(encoded, seen)
+        could_change = bool(seen.values)
+        result = function(*arguments[1:], **dict(arguments[0] or ()))
+        after = wire.dumps(arguments, self.refer) if could_change else encoded
+        value = VALUE + wire.dumps(result, self.refer, seen)
+        return [value] if after == encoded else [CHANGED + after, value]
 
 
 def _copy_into(old: Any, new: Any) -> Any:

@@ -7,6 +7,7 @@ import collections.abc
 import contextlib
 import importlib
 import numbers
+import operator
 import os
 import pickle
 import random
@@ -22,7 +23,7 @@ import threadpoolctl
 
 from coursekit.sandbox import wire
 from coursekit.sandbox.channel import Channel
-from coursekit.sandbox.peer import Peer, exception_class
+from coursekit.sandbox.peer import CALL, Peer, exception_class
 from coursekit.sandbox.shell import Shell
 
 # Libraries import, parse and cache more when they are first used.
@@ -67,12 +68,9 @@ def serve(connection: socket.socket, folder: str) -> None:
     while True:
         try:
             message = student.receive()
-        except wire.Malformed:
-            student.send("error", student.describe(wire.CannotCross("an argument")))
         except ConnectionError:
             return
-        else:
-            student.answer(*message)
+        student.answer(message[:1], message[1:])
 
 
 class _Student(Peer):
@@ -83,14 +81,23 @@ class _Student(Peer):
         self._references: dict[int, Any] = {}
         self._as_received: dict[int, bytes] = {}
         self._pid = os.getpid()
+        # As number 0, so that the judge can apply any function to an object that stays here.
+        self.lend(operator.call)
 
     def perform(self, request: str, *arguments: Any) -> Any:
-        try:
-            return getattr(self, f"do_{request}")(*arguments)
-        finally:
-            # A copy that student code forked must not answer as well.
-            if os.getpid() != self._pid:
-                os._exit(0)
+        return getattr(self, f"do_{request}")(*arguments)
+
+    def function(self, number: int) -> Any:
+        return self.lent[number]
+
+    def before_reply(self, kind: bytes) -> None:
+        # A copy that student code forked must not answer as well.
+        if os.getpid() != self._pid:
+            os._exit(0)
+        if kind == CALL:
+            printed = [text for stream, text in self.shell.outputs.take() if stream == "stdout"]
+            if printed:
+                self.ask("print", "".join(printed))
 
     def do_run(self, index: int, source: str, seconds: float) -> Any:
         interrupted = self.shell.run(index, source, seconds)
@@ -109,14 +116,6 @@ class _Student(Peer):
         self.channel, self._pid = Channel(connection), os.getpid()
         random.setstate(state)
         return True
-
-    def do_call(self, function: Any, arguments: bytes) -> Any:
-        try:
-            return super().do_call(function, arguments)
-        finally:
-            printed = [text for kind, text in self.shell.outputs.take() if kind == "stdout"]
-            if printed:
-                self.ask("print", "".join(printed))
 
     def do_get(self, name: str) -> list[Any]:
         return [self.shell.user_ns[name]] if name in self.shell.user_ns else []
@@ -167,13 +166,13 @@ class _Student(Peer):
         if kind == "yours":
             return self.lent[number]
         if number not in self._borrowed:
-            value = self._borrowed[number] = self._stand_in(kind, *details)
+            value = self._borrowed[number] = self._stand_in(kind, number, *details)
             self._references[id(value)] = "yours", number
         return self._borrowed[number]
 
-    def _stand_in(self, kind: str, detail: Any) -> Any:
+    def _stand_in(self, kind: str, number: int, detail: Any) -> Any:
         def callback(*args: Any, **kwargs: Any) -> Any:
-            return self.call(callback, args, kwargs)
+            return self.call(number, args, kwargs)
 
         if kind == "module":
             return importlib.import_module(detail)

@@ -82,18 +82,14 @@ class _Encoder:
             return x
         if kind is tuple:
             return ["tuple", *map(self.tree, x)]
-        if kind is bytes:
-            return ["bytes", self._blob(x)]
         if id(x) in self._seen.numbers:
             return ["again", self._seen.numbers[id(x)]]
-        node = self._unseen(x)
+        node = self._array(x) if isinstance(x, _NUMPY) else self._unseen(x)
         self._seen.add(x)
         is_derived = kind not in _CONTAINERS and isinstance(x, _CONTAINERS)
         return ["derived", node] if is_derived else node
 
     def _unseen(self, x: Any) -> Any:
-        if isinstance(x, _NUMPY):
-            return self._array(x)
         if isinstance(x, dict):
             return ["dict", *map(self.tree, chain.from_iterable(x.items()))]
         for tag, kind in _COLLECTIONS.items():

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from coursekit.judge.remote import Handle, Remote, Stopped
-from coursekit.sandbox import wire
+from coursekit.sandbox import peer, wire
 from coursekit.sandbox.channel import Channel
 
 KEYS = st.one_of(
@@ -150,15 +150,29 @@ def test_dangerous_messages_are_malformed(message):
         wire.loads(message, None)
 
 
-@settings(max_examples=300)
-@given(st.sampled_from(["value", "error", "call", "print", "get"]), st.lists(TREES, max_size=3))
-def test_no_reply_makes_the_judge_run_anything_or_hang(kind, parts):
+@contextlib.contextmanager
+def student_that_sends(*messages):
     ours, theirs = socket.socketpair()
     with ours, theirs:
-        Channel(theirs).send(framed(["tuple", kind, *parts], bytes(64)))
+        for message in messages:
+            Channel(theirs).send(message)
         theirs.shutdown(socket.SHUT_WR)
+        yield Remote(Channel(ours), [])
+
+
+KINDS = [peer.REQUEST, peer.CALL, peer.CALL + bytes(4), peer.VALUE, peer.CHANGED, peer.ERROR, b""]
+BODIES = TREES | st.lists(TREES, max_size=4).map(lambda parts: ["tuple", *parts])
+MESSAGES = st.builds(
+    lambda kind, tree: kind + framed(tree, bytes(64)), st.sampled_from(KINDS), BODIES
+)
+
+
+@settings(max_examples=500)
+@given(st.lists(MESSAGES, max_size=2), st.booleans())
+def test_no_reply_makes_the_judge_run_anything_or_hang(messages, calls):
+    with student_that_sends(*messages) as remote:
         try:
-            value = Remote(Channel(ours), []).ask("get", "f")
+            value = remote.call(1, ([1], np.ones(1), lambda: 0), {}) if calls else remote.ask("get")
         except (Stopped, wire.CannotCross):
             return
         except Exception as error:
@@ -168,18 +182,16 @@ def test_no_reply_makes_the_judge_run_anything_or_hang(kind, parts):
 
 
 def test_a_student_process_may_call_only_the_callbacks_it_was_given(tmp_path):
-    ours, theirs = socket.socketpair()
-    with ours, theirs:
-        remote = Remote(Channel(ours), [])
-        number = remote.refer(open)[1]
-        arguments = wire.dumps(((str(tmp_path / "x"), "w"), {}), None)
-        request = [
-            "tuple",
-            "call",
-            ["reference", "yours", number],
-            ["bytes", len(arguments)],
-        ]
-        Channel(theirs).send(framed(request, arguments))
+    arguments = wire.dumps((None, str(tmp_path / "x"), "w"), None)
+    with student_that_sends(peer.CALL + bytes(4) + arguments, peer.VALUE + framed(0)) as remote:
+        assert remote.refer(open)[:2] == ("pickle", 0)
         with pytest.raises(Stopped):
             remote.ask("get", "f")
     assert not (tmp_path / "x").exists()
+
+
+def test_only_a_call_can_change_what_the_judge_sent():
+    data, change = [1], peer.CHANGED + wire.dumps(("set", "x", [2]), None)
+    with student_that_sends(change, peer.VALUE + framed(0)) as remote:
+        remote.ask("set", "x", data)
+    assert data == [1]
