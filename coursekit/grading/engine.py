@@ -142,7 +142,6 @@ class Engine:
             "LANG": "C.UTF-8",
             "HOME": str(self._scratch),
             "MPLCONFIGDIR": matplotlib.get_cachedir(),
-            "GLIBC_TUNABLES": REUSE_MEMORY,
             "PIP_NO_INDEX": "1",
             "JOBLIB_MULTIPROCESSING": "0",
             **{name: value for name, value in os.environ.items() if name in _NEEDED_TO_START},
@@ -159,7 +158,7 @@ _NEEDED_TO_START = ["LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]
 
 def _python_environment() -> dict[str, str]:
     path = os.pathsep.join(filter(None, sys.path))
-    return {**ONE_THREAD, "PYTHONPATH": path, "PYTHONHASHSEED": "0"}
+    return {**ONE_THREAD, "PYTHONPATH": path, "PYTHONHASHSEED": "0", "GLIBC_TUNABLES": REUSE_MEMORY}
 
 
 def _student_cell(cell: Cell) -> StudentCell:

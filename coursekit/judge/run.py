@@ -176,7 +176,7 @@ class StudentRun:
         self.give_time(self.job.cell_seconds + _GRACE_SECONDS)
         try:
             outputs, interrupted, blocked = student.ask(
-                "run", index, cell.source, self.job.cell_seconds
+                "run", index, cell.source, self.job.cell_seconds, cell.only_defines
             )
             checked = [(_text(kind), _text(content)) for kind, content in outputs]
         except Stopped:

@@ -110,18 +110,38 @@ class Shell(InteractiveShell):
         self.cell_of_file: dict[str, int] = {}
         self.failure: BaseException | None = None
 
-    def run(self, index: int, source: str, seconds: float) -> bool:
+    def run(self, index: int, source: str, seconds: float, only_defines: bool = False) -> bool:
         """Run a cell, and say whether it had to be interrupted."""
         self._index, self._interrupted, self.failure = index, False, None
         try:
             if hasattr(signal, "setitimer"):
                 signal.signal(signal.SIGALRM, self._interrupt)
                 signal.setitimer(signal.ITIMER_REAL, seconds)
-            self.run_cell(source, store_history=True)
+            if not (only_defines and self._define(source)):
+                self.run_cell(source, store_history=True)
         finally:
             if hasattr(signal, "setitimer"):
                 signal.setitimer(signal.ITIMER_REAL, 0)
         return self._interrupted
+
+    def _define(self, source: str) -> bool:
+        """Run imports and definitions without IPython's bookkeeping, if that gives the same."""
+        if self.ast_transformers:
+            return False
+        source = source.lstrip("\n") + "\n"
+        file = self.compile.cache(source, self.execution_count)
+        try:
+            code = self.compile(source, file, "exec")
+        except Exception:
+            # IPython still runs the statements before the faulty one.
+            return False
+        self.cell_of_file[file] = self._index
+        try:
+            with self.builtin_trap:
+                exec(code, self.user_global_ns, self.user_ns)
+        except BaseException:
+            self.showtraceback()
+        return True
 
     def should_run_async(self, raw_cell: str, **details: Any) -> bool:
         # IPython finds out by compiling the cell once more.

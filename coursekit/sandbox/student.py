@@ -99,8 +99,8 @@ class _Student(Peer):
             if printed:
                 self.ask("print", "".join(printed))
 
-    def do_run(self, index: int, source: str, seconds: float) -> Any:
-        interrupted = self.shell.run(index, source, seconds)
+    def do_run(self, index: int, source: str, seconds: float, only_defines: bool) -> Any:
+        interrupted = self.shell.run(index, source, seconds, only_defines)
         return self.shell.outputs.take(), interrupted, _is_library_confined(self.shell.failure)
 
     def do_snapshot(self) -> bool:

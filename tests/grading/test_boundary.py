@@ -310,6 +310,25 @@ def test_an_imported_seed_reaches_the_answer(tmp_path, module):
     assert scores(ToyCourse(tmp_path, cells), f="f = lambda: rand()") == {"t": 1}
 
 
+# By name: a cell of imports and definitions, and what its `f()` gives in Jupyter.
+DEFINITIONS = {
+    "own_source": ("import inspect\ndef f(): return inspect.getsource(f)[:7]", "def f()"),
+    "before_a_failed_import": ("def f(): return 1\nimport absent\ndef f(): return 2", 1),
+    "before_a_fault": ("def f(): return 1\ndef f():\n    nonlocal x", 1),
+    "future": ("from __future__ import annotations\ndef f(x: Absent = 1): return x", 1),
+    "future_is_kept": ("def f(x: Absent = 2): return x", 2),
+}
+
+
+def test_cells_that_only_define_run_as_in_jupyter(tmp_path):
+    cells = []
+    for name, (_, value) in DEFINITIONS.items():
+        test = hidden(f"test_{name}", 1, "", f"assert f() == {value!r}")
+        cells += [solution(name, f"f = lambda: {value!r}"), test]
+    answers = {name: source for name, (source, _) in DEFINITIONS.items()}
+    assert scores(ToyCourse(tmp_path, cells), **answers) == {f"test_{name}": 1 for name in answers}
+
+
 def test_release_names_each_test_that_cannot_work(tmp_path):
     tests = {
         "false": "f() == 2",
