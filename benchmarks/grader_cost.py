@@ -22,14 +22,14 @@ from statistics import mean, median, stdev
 
 import matplotlib.pyplot as plt
 import psutil
-from threadpoolctl import threadpool_limits
 
 from coursekit.assignment import Assignment, Master
 from coursekit.cells import Role, parse_cells
 from coursekit.course import Course
 from coursekit.grading.engine import REUSE_MEMORY, Engine
 from coursekit.grading.submission import grade_submission
-from coursekit.records.store import Result, open_gradebook
+from coursekit.project import ONE_THREAD
+from coursekit.records.store import Result, open_gradebook, stored_results
 from coursekit.records.writer import Writer
 from grading import make_class
 
@@ -45,9 +45,10 @@ def cpu_of_other_processes() -> float:
 def run_plainly(master: Master, path: Path) -> float:
     tests = {cell.name: cell.source for cell in master.solved if cell.role is Role.TEST}
     namespace: dict[str, object] = {}
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+    cells = parse_cells(path.read_bytes())
+    with warnings.catch_warnings(action="ignore"):
         started = time.thread_time()
-        for cell in parse_cells(path.read_bytes()):
+        for cell in cells:
             if cell.kind == "code":
                 with contextlib.suppress(Exception), contextlib.redirect_stdout(io.StringIO()):
                     exec(tests.get(cell.name, cell.source), namespace)
@@ -72,7 +73,8 @@ def measure(folder: Path, name: str) -> None:
             path = course.path("submitted", name, student) / f"{name}.ipynb"
             plain.append(run_plainly(assignment.masters[0], path))
             assert not grading.result().held
-            writer.store(student, grading.result(), None)
+            previous = stored_results(gradebook, name, [student]).get(student)
+            writer.store(student, grading.result(), previous)
             both = time.process_time() - started + cpu_of_other_processes() - others
             graded.append(both - plain[-1])
     added = [total - own for total, own in zip(graded, plain, strict=True)][WARM_UP:]
@@ -84,8 +86,9 @@ def measure(folder: Path, name: str) -> None:
 
 
 if __name__ == "__main__":
-    if os.environ.get("GLIBC_TUNABLES") != REUSE_MEMORY:
-        os.execve(sys.executable, sys.orig_argv, {**os.environ, "GLIBC_TUNABLES": REUSE_MEMORY})
+    environment = {**os.environ, **ONE_THREAD, "GLIBC_TUNABLES": REUSE_MEMORY}
+    if environment != os.environ:
+        os.execve(sys.executable, sys.orig_argv, environment)
     plt.switch_backend("agg")
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     for name in sys.argv[1:]:

@@ -11,6 +11,13 @@ import nbformat
 
 ROOT = Path(__file__).parents[1]
 SECRET = "987654321"
+# Calling `burst` breaks the limit on threads, and nothing else.
+BURST = """import threading, time
+def burst():
+    threading.stack_size(2**16)
+    for _ in range(230):
+        threading.Thread(target=time.sleep, args=(60,), daemon=True).start()
+"""
 
 
 def cell(role, name, source, points=None):

@@ -35,7 +35,7 @@ class Test:
 @dataclass(frozen=True)
 class Plan:
     tests: list[Test]
-    # Globals that the master's answers use, which a hidden test may therefore set for them.
+    # Globals that the master's answers use, also through setup, which a hidden test may set.
     shared_names: list[str]
 
 

@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 
 from coursekit import limits
-from coursekit.judge import seeds
+from coursekit.judge import modules, seeds
 from coursekit.judge.job import ENVIRONMENT, JOB, JUDGEMENT, Job, Judgement, Test, Verdict
 from coursekit.judge.namespace import Namespace
 from coursekit.judge.remote import Stopped
@@ -41,9 +41,11 @@ def serve(connection: socket.socket) -> None:
     if job.warm:
         os.sched_setaffinity(0, job.cores)
         confine.limit_memory(2 * limits.PROCESS_MEMORY)
-    run = StudentRun(job)
+    run, imported = StudentRun(job), set(sys.modules)
 
     def verdicts() -> dict[str, Verdict]:
+        # The tests are run again if they break a limit.
+        modules.forget_support(imported)
         with _own_surroundings(job):
             return _verdicts(job, run)
 

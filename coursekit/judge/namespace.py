@@ -41,7 +41,8 @@ class Namespace(dict[str, Any]):
         before, seeded = seeds.states(), set()
 
         def note(module: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-            if any(value is not None for value in [*args, *kwargs.values()]):
+            is_fixed = any(value is not None for value in [*args, *kwargs.values()])
+            if is_fixed and seeds.states()[module] == before[module]:
                 seeded.add(module)
 
         try:

@@ -35,6 +35,7 @@ def make_plan(master: list[Cell], handout: list[Cell]) -> Plan:
     shared: set[str] = set()
     imported: set[str] = set()
     generators: set[str] = set()
+    setup_reads: dict[str, set[str]] = {}
     skipped = demonstrations(master)
     for position, (cell, shown) in enumerate(zip(master, handout, strict=True)):
         if cell.kind != "code" or position in skipped:
@@ -56,6 +57,10 @@ def make_plan(master: list[Cell], handout: list[Cell]) -> Plan:
         else:
             seeded = bool(_SEEDS.search(source))
             steps += [_in_setup(statement, seeded, imported, generators) for statement in body]
+            definitions = (s for s in body if isinstance(s, names.DEFINITIONS))
+            setup_reads |= {s.name: names.globals_used(s) for s in definitions}
+    while called := shared & setup_reads.keys():
+        shared.update(*map(setup_reads.pop, called))
     return Plan(_needed(steps, imported), sorted(shared))
 
 

@@ -4,7 +4,6 @@ import builtins
 import operator
 import pickle
 import random
-import sys
 from collections.abc import Callable, Iterator
 from types import BuiltinFunctionType, ModuleType
 from typing import Any, NoReturn
@@ -81,7 +80,7 @@ class Remote(Peer):
         """A student process may print, and call the functions that it was given. Nothing else."""
         if request != "print":
             self.fault(Stopped("crashed"))
-        sys.stdout.write(arguments[0][: limits.CELL_TEXT])
+        print(str.__str__(arguments[0])[: limits.CELL_TEXT], end="")
 
     def function(self, number: int) -> Any:
         if number not in self._callbacks:

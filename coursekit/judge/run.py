@@ -13,10 +13,13 @@ from coursekit import limits
 from coursekit.judge.job import Job, StudentCell
 from coursekit.judge.remote import Remote, Stopped
 from coursekit.sandbox.channel import Channel
+from coursekit.sandbox.inspector import TOO_MUCH_MEMORY
 from coursekit.sandbox.launch import Sandbox
 
 _GRACE_SECONDS = 2
 _START_SECONDS = 300
+# The end of a cell closes the figures that the last test left open.
+_END_OF_TEST = StudentCell("pass", only_defines=True)
 
 _Result = TypeVar("_Result")
 
@@ -34,6 +37,7 @@ class StudentRun:
         self.job = job
         # Once a limit has been broken, each cell and test is followed by an inspection.
         self._careful = False
+        self._leaves_copies = job.warm
         self.outputs: dict[int, list[tuple[str, str]]] = {}
         # Why a cell never finished. Such cells are left out when the run is repeated.
         self.stopped: dict[int, str] = {}
@@ -55,13 +59,15 @@ class StudentRun:
     def paused_before(self, index: int) -> Remote:
         """The student's state before a test, for the judge to run that test on."""
         start = self._stretches[index]
-        if self._sandbox is None and self._leaves_copies():
+        if self._sandbox is None and self._leaves_copies:
             self._run_until(len(self.job.cells))
         # The copies share one folder, in which a later cell may have changed a file.
         if self._sandbox and not self._files.pop(start, set()) <= self._sandbox.files():
             self._paused.pop(start, None)
         student, position = self._paused.get(start) or (self._run_until(start), start)
         try:
+            if position > start:
+                self._run_cell(student, index, _END_OF_TEST)
             for skipped in range(position, index):
                 self._run_cell(student, skipped)
         except Stopped:
@@ -106,6 +112,8 @@ class StudentRun:
     def close(self) -> str:
         """End the student's processes, and return the limit that they broke, if any."""
         excess = self._sandbox.close() if self._sandbox else ""
+        # Copies keep memory that the student's code has let go, which must not be blamed on it.
+        self._leaves_copies &= excess != TOO_MUCH_MEMORY
         for remote in self._remotes:
             remote.closed = True
             remote.channel.socket.close()
@@ -149,13 +157,9 @@ class StudentRun:
         self._remotes.append(Remote(channel, self.faults))
         return self._remotes[-1]
 
-    def _leaves_copies(self) -> bool:
-        # Copies keep memory that the student's code has let go, which must not be blamed on it.
-        return self.job.warm and not self._careful
-
     def _pause_copy(self, student: Remote, index: int) -> None:
         starts_stretch = self._stretches.get(index) == index
-        if not (starts_stretch and self._leaves_copies() and len(self._paused) < limits.SNAPSHOTS):
+        if not (starts_stretch and self._leaves_copies and len(self._paused) < limits.SNAPSHOTS):
             return
         self.give_time(self.job.cell_seconds)
         try:
@@ -169,8 +173,10 @@ class StudentRun:
             # Without a copy, the test is served by running the cells again.
             pass
 
-    def _run_cell(self, student: Remote, index: int) -> list[tuple[str, str]]:
-        cell = self.job.cells[index]
+    def _run_cell(
+        self, student: Remote, index: int, instead: StudentCell | None = None
+    ) -> list[tuple[str, str]]:
+        cell = instead or self.job.cells[index]
         if index in self.stopped or not cell.source.strip():
             return []
         self.give_time(self.job.cell_seconds + _GRACE_SECONDS)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-# Called with a generator's module, and the arguments of its `seed`.
+# Called just before a generator is seeded, with its module and the arguments.
 Listener = Callable[[str, tuple[Any, ...], dict[str, Any]], None]
 
 # A library may keep a `seed` that it imported, which must tell whoever is listening by then.
@@ -35,8 +35,8 @@ def _reporting(module: Any) -> Callable[..., None]:
     original = module.seed
 
     def seed(*args: Any, **kwargs: Any) -> None:
-        original(*args, **kwargs)
         for listener in _listeners:
             listener(module.__name__, args, kwargs)
+        original(*args, **kwargs)
 
     return seed

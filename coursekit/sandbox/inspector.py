@@ -19,6 +19,7 @@ import psutil
 from coursekit import limits
 
 PASSED = b"\n"
+TOO_MUCH_MEMORY = "used too much memory"
 
 _WATCH_SECONDS = 0.2
 # Positions in /proc/PID/stat, after the name.
@@ -110,7 +111,7 @@ def _excess(pids: list[int], folder: str) -> str:
             return "started too many processes or threads"
     # Forks share most of their pages. Counting them fairly is slow, so it comes second.
     if resident > limits.TOTAL_MEMORY and sum(map(_fair_share, pids)) > limits.TOTAL_MEMORY:
-        return "used too much memory"
+        return TOO_MUCH_MEMORY
     return "wrote too much to disk" if _overfull(folder) else ""
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import ctypes
 import gc
-import importlib
 import json
 import os
 import select
@@ -57,13 +56,9 @@ def remove_folder(path: str) -> None:
 
 
 def _serve_judges(listener: socket.socket, settings: dict[str, Any]) -> None:
-    from coursekit.judge import marking
+    from coursekit.judge import marking, modules
 
-    sys.path.insert(0, settings["course"])
-    for module in settings["modules"]:
-        with contextlib.suppress(Exception):
-            importlib.import_module(module)
-    sys.path.remove(settings["course"])
+    modules.preload(settings["modules"], settings["course"])
     environment, imported = dict(os.environ), set(sys.modules)
     children: set[int] = set()
     served, masters = 0, settings["masters"]
@@ -74,8 +69,9 @@ def _serve_judges(listener: socket.socket, settings: dict[str, Any]) -> None:
             if served < masters:
                 # Judging the masters here leaves `helpers` imported and compiled for every fork.
                 marking.serve(connection)
-                if (libraries := _libraries_if_tainted(imported)) is not None:
-                    afresh = {**settings, "masters": 0, "modules": libraries}
+                if modules.forget_support(imported):
+                    # What those modules did to a library cannot be undone, so start again.
+                    afresh = {**settings, "masters": 0, "modules": modules.imported_since(imported)}
                     os.execve(sys.executable, _command(listener, afresh), environment)
             elif pid := os.fork():
                 children.add(pid)
@@ -85,20 +81,6 @@ def _serve_judges(listener: socket.socket, settings: dict[str, Any]) -> None:
         children = {pid for pid in children if os.waitpid(pid, os.WNOHANG)[0] == 0}
     for pid in children:
         os.kill(pid, signal.SIGKILL)
-
-
-def _libraries_if_tainted(old: set[str]) -> list[str] | None:
-    """If a master imported a support module, the other modules that it imported.
-
-    No fork may inherit that module's state, or what it did to a library. It is known by its file,
-    which went with the judge's folder.
-    """
-    new = {name: module for name, module in sys.modules.copy().items() if name not in old}
-    files = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in new.items()}
-    gone = {name.split(".")[0] for name, file in files.items() if file and not os.path.exists(file)}
-    # Deeper modules come with their packages, and would overfill the command line.
-    libraries = [name for name in new if name.count(".") < 2 and name.split(".")[0] not in gone]
-    return libraries if gone else None
 
 
 def _serve_students(listener: socket.socket, settings: dict[str, Any]) -> None:

@@ -83,15 +83,18 @@ class Peer(ABC):
             return self.reply(arguments, seen)
 
     def reply(self, arguments: tuple[Any, ...] = (), seen: wire.Seen | None = None) -> Any:
+        changed = None
         while True:
             message = self.receive()
             kind, body = message[:1], message[1:]
             if kind == VALUE:
+                if changed is not None:
+                    _copy_into(arguments, self.decode(changed, wire.Seen()))
                 return self.decode(body, seen or wire.Seen())
             if kind == ERROR:
                 raise self.rebuild(self.decode(body, wire.Seen()))
             if kind == CHANGED:
-                _copy_into(arguments, self.decode(body, wire.Seen()))
+                changed = body
             else:
                 self.answer(kind, body)
 
@@ -120,7 +123,7 @@ class Peer(ABC):
 
 def _copy_into(old: Any, new: Any) -> Any:
     """Make `old` equal `new` in place where it can be, and return whichever now holds the value."""
-    if isinstance(old, np.ndarray) and isinstance(new, np.ndarray) and old.shape == new.shape:
+    if isinstance(old, np.ndarray) and isinstance(new, np.ndarray) and _fits(old, new):
         # Callers lend read-only arrays and expect them back as they were.
         with contextlib.suppress(ValueError):
             old[...] = new
@@ -141,6 +144,11 @@ def _copy_into(old: Any, new: Any) -> Any:
     else:
         return new
     return old
+
+
+def _fits(old: Any, new: Any) -> bool:
+    crossed_as_objects = old.dtype.kind in "OVT"
+    return old.shape == new.shape and (old.dtype == new.dtype or crossed_as_objects)
 
 
 def exception_class(module: str, name: str) -> type[BaseException] | None:

@@ -141,6 +141,8 @@ class Shell(InteractiveShell):
                 exec(code, self.user_global_ns, self.user_ns)
         except BaseException:
             self.showtraceback()
+        # This shows and closes the open figures.
+        self.events.trigger("post_execute")
         return True
 
     def should_run_async(self, raw_cell: str, **details: Any) -> bool:

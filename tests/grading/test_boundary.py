@@ -284,51 +284,6 @@ def test_a_change_that_the_judge_cannot_see_is_held_and_never_passed(tmp_path):
     assert found == {"uses": 1} | {f"test_{name}": None for name in OUT_OF_SIGHT}
 
 
-def test_a_name_that_a_hidden_test_binds_anew_is_not_watched(tmp_path):
-    test = "data = np.array([1.0, 5.0])\nf(data)\nassert data.tolist() == [1, 5]"
-    cells = [SETUP, answer("f", "x", "return x - x.mean()"), hidden("t", 1, "", test)]
-    right = "def f(x): return x - x.mean()\ndata = np.linspace(0, 1, 9)"
-    assert scores(ToyCourse(tmp_path, cells), f=right) == {"t": 1}
-
-
-def test_a_demonstration_does_not_hand_expected_values_to_the_answer(tmp_path):
-    cells = [
-        answer("f", "x", "return 2 * x"),
-        cell("setup", "shown", "import time\ny = f(1)"),
-        hidden("t", 1, "", "for x, y in [(2, 4), (5, 10)]:\n    assert f(x) == y"),
-    ]
-    assert scores(ToyCourse(tmp_path, cells), f="def f(x): return y") == {"t": 0}
-
-
-@pytest.mark.parametrize("module", ["numpy.random", "pylab"])
-def test_an_imported_seed_reaches_the_answer(tmp_path, module):
-    cells = [
-        cell("setup", "imports", f"from {module} import rand, seed"),
-        answer("f", "", "return rand()"),
-        hidden("t", 1, "", "seed(3)\nfirst = f()\nseed(3)\nassert first == f()"),
-    ]
-    assert scores(ToyCourse(tmp_path, cells), f="f = lambda: rand()") == {"t": 1}
-
-
-# By name: a cell of imports and definitions, and what its `f()` gives in Jupyter.
-DEFINITIONS = {
-    "own_source": ("import inspect\ndef f(): return inspect.getsource(f)[:7]", "def f()"),
-    "before_a_failed_import": ("def f(): return 1\nimport absent\ndef f(): return 2", 1),
-    "before_a_fault": ("def f(): return 1\ndef f():\n    nonlocal x", 1),
-    "future": ("from __future__ import annotations\ndef f(x: Absent = 1): return x", 1),
-    "future_is_kept": ("def f(x: Absent = 2): return x", 2),
-}
-
-
-def test_cells_that_only_define_run_as_in_jupyter(tmp_path):
-    cells = []
-    for name, (_, value) in DEFINITIONS.items():
-        test = hidden(f"test_{name}", 1, "", f"assert f() == {value!r}")
-        cells += [solution(name, f"f = lambda: {value!r}"), test]
-    answers = {name: source for name, (source, _) in DEFINITIONS.items()}
-    assert scores(ToyCourse(tmp_path, cells), **answers) == {f"test_{name}": 1 for name in answers}
-
-
 def test_release_names_each_test_that_cannot_work(tmp_path):
     tests = {
         "false": "f() == 2",

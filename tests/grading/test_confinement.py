@@ -16,7 +16,7 @@ from coursekit.grading.engine import Engine, require_confinement
 from coursekit.grading.rebuild import rebuild
 from coursekit.project import installed_helpers
 from coursekit.sandbox import confine
-from toy_course import COMMAND, ToyCourse, cell, hidden, insert, scores, solution, toy_cells
+from toy_course import BURST, COMMAND, ToyCourse, cell, hidden, insert, scores, solution, toy_cells
 
 pytestmark = pytest.mark.confined
 
@@ -257,6 +257,17 @@ def test_paused_copies_do_not_count_against_a_students_memory(tmp_path):
         cells += [solution(f"q{i}", f"a{i} = {i}"), hidden(f"t{i}", 1, "", f"assert a{i} == {i}")]
         answers[f"q{i}"] = f"K = np.full((10_000, 10_000), {i}.0)\na{i} = K[0, 0]"
     assert set(scores(ToyCourse(tmp_path, cells), **answers).values()) == {1}
+
+
+def test_an_object_of_a_hidden_test_outlives_a_limit_broken_elsewhere(tmp_path):
+    model = "class Model:\n    def size(self): return 3"
+    cells = [
+        solution("stray", "pass"),
+        *[solution("model", model), hidden("a", 1, "", "m = Model()\nassert m.size() == 3")],
+        *[solution("n", "n = 3"), hidden("b", 1, "", "assert m.size() == n")],
+    ]
+    found = scores(ToyCourse(tmp_path, cells), stray=f"{BURST}burst()", model=model, n="n = 3")
+    assert found == {"a": 1, "b": 1}
 
 
 def test_very_deep_folders_stop_nothing_and_are_removed(toy, tmp_path):

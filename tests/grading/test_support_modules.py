@@ -2,7 +2,7 @@
 
 import pytest
 
-from toy_course import ToyCourse, answer, cell, hidden, scores
+from toy_course import BURST, ToyCourse, answer, cell, hidden, scores, solution
 
 ON_THE_PATH = "import sys\nsys.path.append('lib')"
 REGISTERS = "import matplotlib as m\nm.colormaps.register(m.colormaps['gray'], name='course')\n"
@@ -16,19 +16,23 @@ def with_files(root, cells, files):
     return toy
 
 
-def test_no_state_or_path_is_left_from_the_masters_run(tmp_path):
+@pytest.mark.parametrize("repeats", [False, pytest.param(True, marks=pytest.mark.confined)])
+def test_no_state_or_path_is_left_from_an_earlier_run(tmp_path, repeats):
     cells = [
         cell("setup", "imports", "import cases"),
         *[answer("f", "", "return 'word'"), hidden("beside", 1, "", "assert f() == cases.read()")],
         answer("g", "x", "return x"),
         hidden("state", 1, "", "while cases.LEFT:\n    x = cases.LEFT.pop()\n    assert g(x) == x"),
+        *[answer("h", "", "return 1"), hidden("limit", 1, "", "assert h() == 1")],
     ]
     module = (
         "import pathlib\nLEFT = [1, 2]\n"
         "def read(): return pathlib.Path(__file__).with_name('word.txt').read_text()"
     )
     toy = with_files(tmp_path, cells, {"word.txt": "word", "cases.py": module})
-    assert scores(toy, f="f = lambda: 'word'", g="g = lambda x: 0") == {"beside": 1, "state": 0}
+    breaks_a_limit = f"{BURST}h = burst" if repeats else ""
+    found = scores(toy, f="f = lambda: 'word'", g="g = lambda x: 0", h=breaks_a_limit)
+    assert found == {"beside": 1, "state": 0, "limit": 0}
 
 
 @pytest.mark.parametrize(
@@ -79,6 +83,27 @@ def test_data_that_it_draws_without_a_seed_is_the_students(tmp_path):
     toy = with_files(tmp_path, cells, {"cases.py": "import numpy as np\nX = np.random.rand(5)"})
     first = "import numpy as np\nnp.random.rand()"
     assert scores(toy, first=first, total="total = lambda: X.sum()") == {"t": 1}
+
+
+def test_data_that_it_draws_before_it_seeds_is_the_students(tmp_path):
+    module = "import numpy as np\nX = np.random.rand(6)\nnp.random.seed(1)"
+    cells = [
+        answer("first", "", "return 0"),
+        cell("setup", "data", "from cases import X"),
+        *[solution("total", "total = X.sum()"), hidden("t", 1, "", "assert total == X.sum()")],
+    ]
+    toy = with_files(tmp_path, cells, {"cases.py": module})
+    first = "import numpy as np\nnp.random.rand()"
+    assert scores(toy, first=first, total="total = X.sum()") == {"t": 1}
+
+
+def test_an_imported_seed_reaches_the_answer_beside_one(tmp_path):
+    cells = [
+        cell("setup", "imports", "from pylab import rand, seed"),
+        answer("f", "", "return rand()"),
+        hidden("t", 1, "", "import cases\nseed(3)\nfirst = f()\nseed(3)\nassert first == f()"),
+    ]
+    assert scores(with_files(tmp_path, cells, {"cases.py": ""}), f="f = rand") == {"t": 1}
 
 
 def test_it_takes_the_place_of_an_installed_module(tmp_path):
