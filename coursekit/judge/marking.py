@@ -193,9 +193,11 @@ def _from_error(test: Test, error: BaseException, namespace: Namespace, job: Job
         )
     # Formatting an argument could call into the student process.
     texts = [text for text in error.args if type(text) is str]
-    frames = traceback.walk_tb(error.__traceback__)
-    lines = [line for frame, line in frames if frame.f_code.co_filename == f"<{test.name}>"]
+    frames = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    lines = [line for code, line in frames if code.co_filename == f"<{test.name}>"]
     detail = f"line {lines[0] if lines else '?'}: {kind}: {' '.join(' '.join(texts).split())[:300]}"
+    if any(c.co_name == "<module>" and c.co_filename.startswith(job.scratch) for c, _ in frames):
+        return replace(_held("a support module could not be imported"), detail=detail)
     if any(base.__name__ == "Hint" for base in type(error).__mro__):
         return Verdict(0, "hint", " ".join(texts), detail=detail)
     if isinstance(error, NameError) and error.name in namespace.theirs:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import symtable
 import warnings
 from collections.abc import Iterable, Iterator, Set
 
@@ -126,6 +127,18 @@ def _inputs(node: ast.AST, known: Set[str]) -> set[str]:
         children = [part for part in parts if isinstance(part, ast.AST)]
         found |= inputs(children, in_body if field == "body" else known)
     return found
+
+
+def exact_globals(node: ast.stmt) -> set[str]:
+    """As `globals_used`, less the variables of methods, inner functions and comprehensions."""
+    try:
+        tables, found = [symtable.symtable(ast.unparse(node), "", "exec")], set[str]()
+    except SyntaxError:
+        return globals_used(node)
+    for table in tables:
+        tables += table.get_children()
+        found |= {symbol.get_name() for symbol in table.get_symbols() if symbol.is_global()}
+    return found & globals_used(node)
 
 
 def only_defines(source: str) -> bool:

@@ -41,8 +41,9 @@ class Namespace(dict[str, Any]):
         before, seeded = seeds.states(), set()
 
         def note(module: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-            is_fixed = any(value is not None for value in [*args, *kwargs.values()])
-            if is_fixed and seeds.states()[module] == before[module]:
+            if all(value is None for value in [*args, *kwargs.values()]):
+                seeded.discard(module)
+            elif seeds.states()[module] == before[module]:
                 seeded.add(module)
 
         try:
@@ -90,6 +91,8 @@ class Namespace(dict[str, Any]):
             known = len(self.student.faults)
             with contextlib.suppress(wire.CannotCross):
                 self.student.ask("set", name, value)
+                if name in self._as_set_up:
+                    self._as_set_up[name] = _as_plain_data(value)
             del self.student.faults[known:]
         else:
             # From here on, the student's value of this name has nothing to do with the test's.

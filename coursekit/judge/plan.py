@@ -51,14 +51,14 @@ def make_plan(master: list[Cell], handout: list[Cell]) -> Plan:
                 Test(cell.name, cell.points, source, visible, [], obstacle, sorted(watched))
             )
         elif cell.is_answer:
-            shared.update(*map(names.globals_used, body))
+            shared.update(*map(names.exact_globals, body))
             given = set(map(ast.dump, names.statements(shown.source)))
             steps += [_in_answer(statement, given, imported) for statement in body]
         else:
             seeded = bool(_SEEDS.search(source))
             steps += [_in_setup(statement, seeded, imported, generators) for statement in body]
             definitions = (s for s in body if isinstance(s, names.DEFINITIONS))
-            setup_reads |= {s.name: names.globals_used(s) for s in definitions}
+            setup_reads |= {s.name: names.exact_globals(s) for s in definitions}
     while called := shared & setup_reads.keys():
         shared.update(*map(setup_reads.pop, called))
     return Plan(_needed(steps, imported), sorted(shared))

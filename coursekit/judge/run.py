@@ -18,8 +18,6 @@ from coursekit.sandbox.launch import Sandbox
 
 _GRACE_SECONDS = 2
 _START_SECONDS = 300
-# The end of a cell closes the figures that the last test left open.
-_END_OF_TEST = StudentCell("pass", only_defines=True)
 
 _Result = TypeVar("_Result")
 
@@ -67,7 +65,7 @@ class StudentRun:
         student, position = self._paused.get(start) or (self._run_until(start), start)
         try:
             if position > start:
-                self._run_cell(student, index, _END_OF_TEST)
+                self._end_last_test(student)
             for skipped in range(position, index):
                 self._run_cell(student, skipped)
         except Stopped:
@@ -173,10 +171,16 @@ class StudentRun:
             # Without a copy, the test is served by running the cells again.
             pass
 
-    def _run_cell(
-        self, student: Remote, index: int, instead: StudentCell | None = None
-    ) -> list[tuple[str, str]]:
-        cell = instead or self.job.cells[index]
+    def _end_last_test(self, student: Remote) -> None:
+        """Jupyter closes the open figures after each cell."""
+        self.give_time(self.job.cell_seconds)
+        try:
+            student.ask("close_figures")
+        except BaseException as error:
+            raise Stopped("crashed") from error
+
+    def _run_cell(self, student: Remote, index: int) -> list[tuple[str, str]]:
+        cell = self.job.cells[index]
         if index in self.stopped or not cell.source.strip():
             return []
         self.give_time(self.job.cell_seconds + _GRACE_SECONDS)

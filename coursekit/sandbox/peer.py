@@ -147,8 +147,8 @@ def _copy_into(old: Any, new: Any) -> Any:
 
 
 def _fits(old: Any, new: Any) -> bool:
-    crossed_as_objects = old.dtype.kind in "OVT"
-    return old.shape == new.shape and (old.dtype == new.dtype or crossed_as_objects)
+    crosses_as_another = old.dtype.kind in "OVT" or np.ma.is_masked(old)
+    return old.shape == new.shape and (old.dtype == new.dtype or crosses_as_another)
 
 
 def exception_class(module: str, name: str) -> type[BaseException] | None:

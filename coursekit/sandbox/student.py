@@ -117,6 +117,10 @@ class _Student(Peer):
         random.setstate(state)
         return True
 
+    def do_close_figures(self) -> None:
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")
+
     def do_get(self, name: str) -> list[Any]:
         return [self.shell.user_ns[name]] if name in self.shell.user_ns else []
 

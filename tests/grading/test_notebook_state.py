@@ -90,3 +90,39 @@ def test_a_replaced_array_keeps_its_own_type_and_costs_only_its_test(tmp_path, n
     ]
     found = scores(ToyCourse(tmp_path, cells), step=f"def step(p): p['w'] = {new}")
     assert found == {"t": 0, "next": 1}
+
+
+def test_a_name_that_a_hidden_test_shares_may_be_changed_as_an_argument(tmp_path):
+    cells = [
+        cell("setup", "s", "import numpy as np\nw = np.zeros(2)\ndef size(): return len(w)"),
+        answer("step", "v", "v -= 1 / size()"),
+        hidden("t", 1, "", "w = np.ones(2)\nstep(w)\nassert w.tolist() == [0.5, 0.5]"),
+    ]
+    assert scores(ToyCourse(tmp_path, cells), step="def step(v): v -= 0.5") == {"t": 1}
+
+
+@pytest.mark.parametrize("body", ["return Line().at(x)", "return sum(y for y in [x, x])"])
+def test_a_local_variable_does_not_hand_expected_values_to_the_answer(tmp_path, body):
+    cells = [
+        cell(
+            "setup", "s", "class Line:\n    def at(self, x):\n        y = 2 * x\n        return y"
+        ),
+        answer("f", "x", body),
+        hidden("t", 1, "", "for x, y in [(2, 4), (5, 10)]:\n    assert f(x) == y"),
+    ]
+    assert scores(ToyCourse(tmp_path, cells), f="def f(x): return y") == {"t": 0}
+
+
+def test_setup_that_undoes_its_seed_is_the_students(tmp_path):
+    make = "def make():\n    np.random.seed(1)\n    np.random.seed()\n    return np.random.rand(3)"
+    cells = [
+        *[SETUP, cell("setup", "make", make), cell("setup", "made", "X = make()")],
+        *[solution("total", "total = X.sum()"), hidden("t", 1, "", "assert total == X.sum()")],
+    ]
+    assert scores(ToyCourse(tmp_path, cells), total="total = X.sum()") == {"t": 1}
+
+
+def test_a_masked_array_is_changed_in_place(tmp_path):
+    test = "m = np.ma.array([1, 2, 3], mask=[0, 1, 0])\nf(m)\nassert m[0] == 2"
+    cells = [SETUP, answer("f", "v", "v *= 2"), hidden("t", 1, "", test)]
+    assert scores(ToyCourse(tmp_path, cells), f="def f(v): v += v") == {"t": 1}

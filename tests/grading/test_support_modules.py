@@ -106,6 +106,16 @@ def test_an_imported_seed_reaches_the_answer_beside_one(tmp_path):
     assert scores(with_files(tmp_path, cells, {"cases.py": ""}), f="f = rand") == {"t": 1}
 
 
+@pytest.mark.confined
+def test_one_that_cannot_be_imported_again_costs_no_points(tmp_path):
+    cells = [
+        *[answer("f", "", "return 1"), hidden("t", 1, "", "import cases\nassert f() == 1")],
+        *[answer("h", "", "return 1"), hidden("limit", 1, "", "assert h() == 1")],
+    ]
+    toy = with_files(tmp_path, cells, {"cases.py": REGISTERS})
+    assert scores(toy, f="f = lambda: 1", h=f"{BURST}h = burst") == {"t": None, "limit": 0}
+
+
 def test_it_takes_the_place_of_an_installed_module(tmp_path):
     cells = [
         cell("setup", "imports", "import tabulate"),
